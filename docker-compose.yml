@@ -98,7 +98,7 @@ services:
 
   mountmedic:
     build: .
-    image: mountmedic:0.2.0
+    image: mountmedic:0.3.0
     restart: unless-stopped
     depends_on:
       admin-tools: { condition: service_healthy }

@@ -45,7 +45,9 @@ export async function remove<T extends KubeObject>(
   resource: Resource<T>,
   object: T,
   signal?: AbortSignal,
+  gracePeriodSeconds?: number,
 ): Promise<void> {
   const { namespace, name } = object.metadata;
-  await api.send(pathOf(resource, namespace, name), { method: 'DELETE', body: preconditionsOf(object), signal });
+  const body = { ...preconditionsOf(object), gracePeriodSeconds };
+  await api.send(pathOf(resource, namespace, name), { method: 'DELETE', body, signal });
 }

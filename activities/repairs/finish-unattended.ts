@@ -5,7 +5,7 @@ import type { ClusterAccess } from '../dependencies.js';
 import { finishIntent, isBeingFinished } from './finish-intent.js';
 import { openIntent } from './procedure.js';
 
-/** The workflow goes first. Only its `beginRepair` knows whether a pod that has just gone was deleted by someone else. */
+/** The workflow goes first. Only its `beginRepair` knows for sure whether a pod that has just gone was ours to put back. */
 const HEAD_START_MS = 10_000;
 /** A worker of release 0.1.0 takes no lease. It sees within 3 s that the pod is due, so it too goes first. */
 const DEFER_MS = 5000;

@@ -14,8 +14,9 @@ import { finishRecreation } from './recreate/finish.js';
 import { hold } from './recreate/hold.js';
 import { isLeasedToOther } from './recreate/lease.js';
 import { prepareRecreation } from './recreate/prepare.js';
-import { callOff, rollBack, undoHold } from './recreate/roll-back.js';
+import { callOff, rollBack } from './recreate/roll-back.js';
 import { livePod } from './recreate/saved-pod.js';
+import { planDeletion } from './recreate/whose-deletion.js';
 import { claimsOwnedByPod, planRetention } from './retain-claims.js';
 
 export default new Procedure({
@@ -31,26 +32,23 @@ export default new Procedure({
     const mounted = await leftMounted(dependencies, checked, 'optional');
     if (mounted) return mounted;
     const retention = await planRetention(dependencies, checked, claimsOwnedByPod(checked));
+    const deletion = await planDeletion(dependencies, manifest.pod);
+    const pod = withAnnotation(manifest.pod, MARKS.installation, installationOf(api, config));
     return {
-      intent: { ...manifest, pod: withAnnotation(manifest.pod, MARKS.installation, installationOf(api, config)) },
+      intent: { ...manifest, pod, deletion },
       async apply(stored) {
         await retention.apply();
-        try {
-          const held = await hold(dependencies, stored.saved, workspace.pod, signal).catch(async (error: unknown) => {
-            if (!wasRejected(error)) await callOff(dependencies, stored);
-            throw error;
-          });
-          await remove(api, pods, held, signal);
-          return undefined;
-        } catch (error) {
-          // Only this attempt knows that it deleted nothing. If someone else has deleted the pod, it must stay deleted.
-          if (wasRejected(error))
-            await undoHold(dependencies, stored).catch((cause: unknown) => {
-              // No rejection, so the manifest stays for as long as the hold does.
-              throw new Error('The hold on the pod is not removed yet.', { cause });
-            });
+        const held = await hold(dependencies, stored.saved, workspace.pod, signal).catch(async (error: unknown) => {
+          if (!wasRejected(error)) await callOff(dependencies, stored);
           throw error;
-        }
+        });
+        await remove(api, pods, held, signal, deletion.gracePeriodSeconds).catch(async (error: unknown) => {
+          if (wasRejected(error)) await callOff(dependencies, stored);
+          throw error;
+        });
+        // Without this note the pod's past is asked. A rejection that got out would have the manifest forgotten.
+        await dependencies.saved.update(stored, { deleted: true }).catch(() => undefined);
+        return undefined;
       },
     };
   },

@@ -2,5 +2,5 @@ apiVersion: v2
 name: mountmedic
 description: Rescues cloud workspaces whose pod is stuck on its volume
 type: application
-version: 0.2.0
-appVersion: 0.2.0
+version: 0.3.0
+appVersion: 0.3.0

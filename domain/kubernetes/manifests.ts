@@ -34,6 +34,7 @@ export const podManifestSchema = z.looseObject({
   metadata,
   spec: z.looseObject({
     nodeName: z.string().optional(),
+    terminationGracePeriodSeconds: z.number().optional(),
     affinity: z.looseObject({ nodeAffinity: nodeAffinity.optional() }).optional(),
     containers: z.array(container),
     initContainers: z.array(container).optional(),

@@ -18,10 +18,13 @@ export const savedManifestSchema = z.object({
   claim: z
     .object({ uid: z.string(), volume: z.string().optional(), approved: z.boolean(), replacement: claimManifestSchema })
     .optional(),
+  /** How to know our deletion among the pod's changes: they are replayed from this version, and it has this period. */
+  deletion: z.object({ since: z.string(), gracePeriodSeconds: z.number() }).optional(),
   /** The rest is added along the way, for what the cluster can't show afterwards. */
+  deleted: z.boolean().optional(),
   goneAt: z.number().optional(),
-  /** The lease: who may delete the claim or create the pod, and until when. */
-  turn: z.object({ by: z.string(), until: z.number() }).optional(),
+  /** The lease: who may delete the claim or create the pod, and until when. The pod is created after version `since`. */
+  turn: z.object({ by: z.string(), until: z.number(), since: z.string().optional() }).optional(),
   created: z.object({ claimKept: z.string().optional(), stillAttached: z.boolean().optional() }).optional(),
 });
 

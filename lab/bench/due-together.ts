@@ -35,10 +35,11 @@ export async function benchDueTogether(keep: Keep, starts: number): Promise<Figu
   await kube.patch('ConfigMap', 'mountmedic-default', { data: { paused: 'false' } });
   await untilEach(({ open, waitingFor }) => !open || waitingFor?.includes('a permit'));
   const requests = (await lab.requestsBy(user)).filter(({ at }) => at >= resumedAt);
-  const count = (verb: string, resource: string): number =>
-    requests.filter((it) => it.verb === verb && it.resource === resource).length;
+  // A list that selects one name reads one object, as a get does.
+  const lists = (resource: string): number =>
+    requests.filter((it) => it.verb === 'list' && it.resource === resource && !it.name).length;
   const permits = requests.filter((it) => it.verb === 'delete' && it.resource === 'pods' && it.code === 200).length;
-  const [pods, attachments] = [count('list', 'pods'), count('list', 'volumeattachments')];
+  const [pods, attachments] = [lists('pods'), lists('volumeattachments')];
   return [
     {
       case: `${starts} starts become due for repair together`,

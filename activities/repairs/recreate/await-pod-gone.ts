@@ -14,6 +14,7 @@ import { ASK_AGAIN_MS, waitFor } from '../../next-change.js';
 import { publishStranding } from '../../notify/notices.js';
 import { Obstacle } from '../obstacle.js';
 import { fenceOff } from './roll-back.js';
+import { wasDeletedByOther } from './whose-deletion.js';
 
 /** A pod that is still terminating after this long is on a node that isn't answering. */
 const TERMINATION_MS = 120_000;
@@ -47,12 +48,18 @@ export async function awaitPodGone(
   const rules = rulesOf(finishing, saved);
   let stored = first;
   let fate: Fate = 'gone';
+  let byOther: boolean | undefined;
+  const wasStopped = async (): Promise<boolean> => (byOther ??= await wasDeletedByOther(finishing, saved));
 
   async function isOver(): Promise<boolean> {
     const pod = await livePod(finishing, saved);
-    if (pod?.metadata.uid !== saved.podUid) return true;
+    if (pod?.metadata.uid !== saved.podUid) {
+      if (await wasStopped()) fate = 'ended';
+      return true;
+    }
     const deleted = Boolean(pod.metadata.deletionTimestamp);
-    if (!deleted || !isHeldByUs(pod, saved) || rules.ending?.(pod) || (await hasEnded(finishing, saved))) {
+    const ours = deleted && isHeldByUs(pod, saved) && !(await wasStopped());
+    if (!ours || rules.ending?.(pod) || (await hasEnded(finishing, saved))) {
       await fenceOff(finishing, saved, pod);
       fate = deleted ? 'ended' : 'untouched';
       return true;

@@ -2,6 +2,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ignoring } from '../../../cluster/api-error.js';
 import { topic } from '../../../cluster/cache.js';
+import { versionNow } from '../../../cluster/replay.js';
+import { pods } from '../../../cluster/resources.js';
 import { type StoredManifest, hasEnded, livePod, rulesOf } from './saved-pod.js';
 import type { SavedManifest } from '../../../domain/wire/saved-manifest.js';
 import { createPod } from './admission.js';
@@ -16,6 +18,7 @@ import { endingOf, NOT_PUT_BACK } from './result.js';
 import { replaceClaim, restoreClaim, whyClaimWasKept } from './replace-claim.js';
 import { awaitPodGone } from './await-pod-gone.js';
 import { giveUpLease, takeLease, leaseSignal } from './lease.js';
+import { wasCreated } from './whose-deletion.js';
 
 /** A refusal that has lasted this many attempts won't pass by itself. */
 const ATTEMPTS_BEFORE_ALERT = 6;
@@ -41,7 +44,7 @@ async function replace(finishing: Finishing, first: StoredManifest): Promise<Sto
   const { saved } = first;
   const noteIfOurs = async (stored: StoredManifest): Promise<StoredManifest | undefined> => {
     const pod = await livePod(finishing, saved);
-    if (!pod || !isReplacement(pod, saved)) return pod && stored;
+    if (!(pod ? isReplacement(pod, saved) : await wasCreated(finishing, stored.saved))) return pod && stored;
     return manifests.update(stored, { created: { claimKept: await whyClaimWasKept(finishing, saved) } });
   };
   const existing = await noteIfOurs(first);
@@ -59,7 +62,7 @@ async function replace(finishing: Finishing, first: StoredManifest): Promise<Sto
       if (meanwhile) return meanwhile;
       claimKept = await replaceClaim(finishing, saved, leaseSignal(stored));
     }
-    stored = await takeLease(finishing, stored);
+    stored = await takeLease(finishing, stored, await versionNow(api, pods, saved.pod.metadata));
     // Last, as any of the steps above may have taken long.
     if (await hasEnded(finishing, saved)) return stored;
     await createPod(api, saved.pod, leaseSignal(stored, saved.deadlineAt));

@@ -16,8 +16,8 @@ export function isLeasedToOther({ saved: { turn, created } }: StoredManifest): b
 }
 
 /** It fails with 404 or 409 if anyone has taken the lease, or finished, since the manifest was read. */
-export const takeLease = ({ saved }: ClusterAccess, stored: StoredManifest): Promise<StoredManifest> =>
-  saved.update(stored, { turn: { by: THIS_PROCESS, until: Date.now() + LEASE_MS } });
+export const takeLease = ({ saved }: ClusterAccess, stored: StoredManifest, since?: string): Promise<StoredManifest> =>
+  saved.update(stored, { turn: { by: THIS_PROCESS, until: Date.now() + LEASE_MS, since } });
 
 /** After a refusal nothing is on its way, and another replica's activity must get to see that refusal too. */
 export const giveUpLease = ({ saved }: ClusterAccess, stored: StoredManifest): Promise<unknown> =>

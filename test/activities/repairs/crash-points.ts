@@ -130,7 +130,8 @@ export function lostReplies() {
       );
       await start.report();
       await expectItsEnd(start, rung);
-      const kinds = await recording(rung);
+      // That note follows only a deletion that was answered.
+      const kinds = (await recording(rung)).filter((kind) => !WRITES.noteDeletion.test(kind));
       const turningPoint = kinds.findIndex((kind) => decisive.test(kind));
       expect(lost).toEqual({
         early: expect.arrayContaining(kinds.slice(0, turningPoint)),

@@ -1,6 +1,7 @@
 // The pod or its node changes between our check and our write.
 import { expect } from '@jest/globals';
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { Exchange } from '../../../lab/index.js';
 import { PATIENCE, rig, trial } from './rig.js';
 import { faultFor, Start } from './start.js';
 import { kindOf, WRITES } from './writes.js';
@@ -41,11 +42,11 @@ export function podRaces() {
 
   trial('keeps the manifest until its hold is gone, although removing that is refused too', async () => {
     const start = await Start.gitpod(steady, 'races', 'recreate-pod');
-    for (const kind of [WRITES.deletePod, WRITES.release])
-      void steady.proxy.once(
-        (it) => start.owns(it) && kind.test(kindOf(it)),
-        (it) => it.fail(kind === WRITES.deletePod ? 409 : 403),
-      );
+    const next = (kind: RegExp) => (it: Exchange) => start.owns(it) && kind.test(kindOf(it));
+    void steady.proxy.once(next(WRITES.deletePod), (it) => it.fail(409));
+    // As often as one attempt tries.
+    let refusals = 5;
+    steady.proxy.on(next(WRITES.release), (it) => refusals-- > 0 && it.fail(403));
     await start.report();
     await start.expectRepairedBy('recreate-pod');
   });
@@ -136,7 +137,7 @@ export function podRaces() {
 
   trial('makes sure that a delayed hold can never land once its manifest is dropped', async () => {
     const start = await Start.gitpod(steady, 'races', 'recreate-pod');
-    const next = (kind: RegExp) => (it: Parameters<Start['owns']>[0]) => start.owns(it) && kind.test(kindOf(it));
+    const next = (kind: RegExp) => (it: Exchange) => start.owns(it) && kind.test(kindOf(it));
     const answer = steady.proxy
       .once(next(WRITES.hold), (hold) => (hold.drop(), hold))
       .then((hold) => steady.proxy.once(next(WRITES.forget), () => hold.forward().then(() => hold.status)));

@@ -12,6 +12,7 @@ import { podRaces } from './pod-races.js';
 import { refusals } from './refusals.js';
 import { rivals } from './rivals.js';
 import { useRig } from './rig.js';
+import { whoseDeletion } from './whose-deletion.js';
 import { withdrawals } from './withdrawals.js';
 
 useRig();
@@ -21,6 +22,7 @@ describe('a disruption', () => {
   lostReplies();
   evictions();
   podRaces();
+  whoseDeletion();
   claimRaces();
   apiFaults();
   refusals();

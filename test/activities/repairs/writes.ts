@@ -24,10 +24,11 @@ export const WRITES = {
   save: /^POST secrets/,
   hold: /^PATCH pods mountmedic.io\/hold/,
   deletePod: /^DELETE pods/,
+  noteDeletion: /^PATCH secrets deleted/,
   evict: /^POST eviction/,
   removeFinalizer: /^PATCH pods finalizers/,
   /** The first of these comes when the old pod has gone. */
-  noteProgress: /^PATCH secrets/,
+  noteProgress: /^PATCH secrets (?!deleted)/,
   noteResult: /^PATCH secrets result/,
   deleteClaim: /^DELETE persistentvolumeclaims/,
   createClaim: /^POST persistentvolumeclaims/,
