@@ -1,5 +1,5 @@
 // Cuts text into entries: an event's row, a log's record or a plain line, each with the lines that belong to it.
-import { MAX_TEXT } from '../../../domain/diagnosis/redact.js';
+import { MAX_TEXT, redact } from '../../../domain/diagnosis/redact.js';
 import type { KubeEvent } from '../../../domain/kubernetes/objects.js';
 import { eventRow } from './event-row.js';
 import { hasHeader, levelOf } from './header.js';
@@ -68,11 +68,10 @@ export function* entriesOf(
     const isBoundary = !row && BOUNDARY.test(line);
     const text = row?.message ?? line.trim();
     if (open && !row && !isBoundary && (text ? continues(open, line) : open.quotesOutput)) {
-      // kubectl prints a message's own line feeds as they are. Any other break is a window's.
-      const isOwn = /^[A-Z][\w ]{0,24}:|^$/.test(text);
       if (open.text.length < MAX_LINE) {
-        open.glued = (open.glued ?? open.text) + (isOwn ? `\n${text}` : line);
-        open.text += `${isOwn ? '\n' : ' '}${text}`;
+        const joint = jointBefore(line, open);
+        open.glued = (open.glued ?? open.text) + (joint === undefined ? line : joint + text);
+        open.text += (joint ?? ' ') + text;
       }
     } else {
       if (open) yield open;
@@ -85,6 +84,27 @@ export function* entriesOf(
     open.isUnfinished = /(?:events\)|Error):$/.test(text);
   }
   if (open) yield open;
+}
+
+/**
+ * What stood where the line begins, if that can be told. kubectl prints a message's own line feeds as they are. Any other
+ * break is a window's, and may have cut a secret in two or parted it from its key.
+ */
+function jointBefore(line: string, { text: before }: OpenEntry): string | undefined {
+  const text = line.trim();
+  if (/^(?:Output|Mounting \w+):|^$/.test(text)) return '\n';
+  const [glued, spaced] = [shownAt(before, '', line), shownAt(before, ' ', text)];
+  if (glued < spaced) return '';
+  const isOwn = /^[A-Z][\w ]{0,24}:/.test(text);
+  if (isOwn && shownAt(before, '\n', text) <= spaced) return '\n';
+  return isOwn || spaced < glued ? ' ' : undefined;
+}
+
+/** How much of the words around a break is left by redaction. */
+function shownAt(before: string, joint: string, after: string): number {
+  const end = before.slice(-200).split(' ').slice(-3).join(' ');
+  const [beginning = ''] = /^\s*\S{0,200}(?: \S{1,200})?/.exec(after) ?? [];
+  return redact(end + joint + beginning).replace(/\[redacted\]|\s/g, '').length;
 }
 
 function continues({ runsOn, mayWrap, isUnfinished }: OpenEntry, line: string): boolean {

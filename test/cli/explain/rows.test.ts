@@ -35,6 +35,25 @@ test.each([betweenWords, atColumn])('a row that is wrapped %p reads as the clean
   }
 });
 
+test.each([
+  '-o user=ada,password=Zq7Xw9Vk,vers=3',
+  '-o vers=3,licence=Zq7Xw9Vk',
+  'with key=Zq7Xw9Vk',
+  'at https://ada:Zq7Xw9Vk@files/home',
+  '--token Zq7Xw9Vk',
+  'accountKey: Zq7Xw9Vk',
+])('no part of the secret in "%s" is shown, wherever a window breaks the line', async (secret) => {
+  const row = `Warning  FailedMount  9s  kubelet  MountVolume.SetUp failed for volume "pv" : mount ${secret} failed: exit status 32`;
+  expect(JSON.stringify(await explained(row))).toContain('[redacted]');
+  const leaking = [];
+  for (let at = row.indexOf(secret); at <= row.indexOf(secret) + secret.length; at++) {
+    const broken = `${row.slice(0, at)}\n${row.slice(at)}`;
+    for (const text of [broken, broken.replace(/ ?\n ?/, '\n')])
+      if (/Zq|7X|w9|Vk/.test(JSON.stringify(await explained(text)))) leaking.push(text.slice(80));
+  }
+  expect(leaking).toEqual([]);
+});
+
 test('a single break within the deciding word is mended', async () => {
   const all = await explained('Warning  FailedMount  9s  kubelet  mount.nfs: Connection ref\nused');
   expect(all).toMatchObject([{ cause: 'backend-unreachable' }]);
