@@ -37,8 +37,9 @@ export function publishApproval(
   request: ApprovalRequest,
   terms: ApprovalTerms | undefined,
 ): Promise<void> {
-  const { claimUid, empty, node, basis, round } = request;
-  const payload = round ? nameToApprove(request) : undefined;
+  const { claimUid, empty, node, basis } = request;
+  const name = nameToApprove(request);
+  const payload = name?.includes('#') ? name : undefined;
   return publish(dependencies, {
     kind: 'approval',
     // An approval no longer counts once the claim's source has gone, so people are asked anew.

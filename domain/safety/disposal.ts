@@ -72,19 +72,21 @@ export function isProvablyEmpty(workspace: Workspace, claim: Claim, related: Rel
   return !sourceOf(claim) && !whyUsed(workspace, claim, related);
 }
 
-function approvalRequest(claim: Claim, why: string, empty: boolean): ApprovalRequest {
+function approvalRequest(claim: Claim, why: string, empty: boolean, worse: boolean): ApprovalRequest {
   const { name, uid = '' } = claim.metadata;
+  // A repeated answer to the earlier request must not pass for this one's.
+  const answer = worse ? `${name}#empty` : name;
   const source = sourceOf(claim);
   const restored = source && !empty && `restored from ${source.kind} ${source.name}`;
   const content = restored
     ? `would be ${restored}, so the workspace would lose whatever was written since`
     : `would be EMPTY, as ${source ? 'its source is gone' : 'it has no source'}, so the workspace would start without its files`;
   const old = ['the old volume', claim.spec.volumeName].filter(Boolean).join(' ');
-  const message = `Claim ${name} may hold the only copy of its data: ${why}. A new claim ${content}; ${old} would be retained as it is. Send \`approve\` with "${name}" to recreate the claim and the pod.`;
+  const message = `Claim ${name} may hold the only copy of its data: ${why}. A new claim ${content}; ${old} would be retained as it is. Send \`approve\` with "${answer}" to recreate the claim and the pod.`;
   const loss = restored
     ? `Its new claim ${name} was ${restored}, and lacks whatever was written since.`
     : `Its new claim ${name} is EMPTY: it has none of the workspace's files.`;
-  return { claim: name, claimUid: uid, empty, message, loss };
+  return { claim: answer, claimUid: uid, empty, message, loss };
 }
 
 /** Whether a new claim may take this one's place. An approval holds only for the claim and the content that it named. */
@@ -99,7 +101,8 @@ export function consentFor(
   if (!precious) return { answer: 'disposable' };
   if (!hasTrait(diagnosis.cause, 'pastSaving'))
     return { answer: 'refused', reason: `claim ${name} may hold the only copy of its data: ${precious}` };
-  const request = approvalRequest(claim, precious, source === 'gone');
-  const given = approved?.claim === name && approved.claimUid === uid && approved.empty === request.empty;
-  return given ? { answer: 'approved' } : { answer: 'needs-approval', request };
+  const empty = source === 'gone';
+  const earlier = approved && approved.claimUid === uid ? approved : undefined;
+  if (earlier?.empty === empty) return { answer: 'approved' };
+  return { answer: 'needs-approval', request: approvalRequest(claim, precious, empty, empty && Boolean(earlier)) };
 }

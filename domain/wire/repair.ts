@@ -34,6 +34,7 @@ export const repairId = ({ podUid, rung }: Pick<RepairRequest, 'podUid' | 'rung'
 
 /** It is about a claim or a node. */
 export interface ApprovalRequest {
+  /** Its name. With `#empty`, if this replaces an approved request to restore it: no release's workflow asks for a round. */
   claim?: string;
   claimUid?: string;
   /** The claim's source is gone, so the new one would hold nothing. */

@@ -2,7 +2,8 @@
 import { expect, test } from '@jest/globals';
 import { CAUSE_IDS, hasTrait } from '../../../domain/causes/table.js';
 import { MARKS } from '../../../domain/wire/marks.js';
-import { isProvablyEmpty, volumesOf, whyPrecious } from '../../../domain/safety/disposal.js';
+import { consentFor, isProvablyEmpty, volumesOf, whyPrecious } from '../../../domain/safety/disposal.js';
+import { nameToApprove } from '../../../domain/wire/repair.js';
 import { SNAPSHOT } from '../../model/objects.js';
 import { type Stuck, stuckPod, verdict } from './repair-context.js';
 
@@ -80,6 +81,20 @@ test("a claim's volumes include one reserved for it, but not one released by an 
 
 test('a shared claim is not recreated even with an approval', () => {
   expect(verdict('recreate-claim', { edit: shared })).toBe('refused: pod backup uses the claim too');
+});
+
+test('once its source has gone, an approved claim wants another answer, which a repeat of the first is not', () => {
+  const context = stuckPod({ edit: older });
+  const lost = { ...context, diagnosis: { ...context.diagnosis, cause: 'volume-lost' as const } };
+  const ask = (source, approved?) => consentFor(lost, context.related.claims[0]!, source, approved);
+  const first = ask('usable').request;
+  expect([nameToApprove(first), ask('usable', first).answer]).toEqual(['ws', 'approved']);
+
+  const second = ask('gone', first).request;
+  expect(second.message).toMatch(/EMPTY.* with "ws#empty"/);
+  expect([nameToApprove(second), ask('gone', second).answer]).toEqual(['ws#empty', 'approved']);
+  expect(nameToApprove(ask('gone').request)).toBe('ws');
+  expect(ask('gone', { ...second, claimUid: 'another' }).answer).toBe('needs-approval');
 });
 
 test('a person is asked only when the volume is lost or corrupt', () => {
