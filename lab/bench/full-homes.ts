@@ -1,14 +1,8 @@
 // A home with no room left, under the power `grow`: on a real node, with the chart's rights and the default limits.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { checksumsOf, installChart, startLab, startNodeWorker, startServe, startTemporal } from '../index.js';
-import {
-  type Scenario,
-  type Serve,
-  startWorkload,
-  type Stored,
-  WRITE_OR_EXIT,
-  type WorkloadOptions,
-} from '../index.js';
+import { type Scenario, type Serve, startWorkload, type Stored, WRITE_OR_EXIT } from '../index.js';
+import { type Shape, SHAPES } from '../platform-shapes.js';
 import type { Keep } from '../process/clean-ups.js';
 import { type Figure, progress, seconds } from './figures.js';
 
@@ -17,10 +11,7 @@ const CUT_OFF = { timeoutMs: 180_000, everyMs: 250 };
 /** So that they don't queue for the machine. */
 const APART_MS = 15_000;
 
-const PLATFORMS: Record<string, (name: string) => Pick<WorkloadOptions, 'kind' | 'labels'>> = {
-  JupyterHub: (name) => ({ kind: 'Pod', labels: { component: 'singleuser-server', 'hub.jupyter.org/username': name } }),
-  Kubeflow: (name) => ({ kind: 'StatefulSet', labels: { 'notebook-name': name } }),
-};
+const PLATFORMS: Record<string, Shape> = { JupyterHub: SHAPES.jupyterhub, Kubeflow: SHAPES.kubeflow };
 const CASES = Object.entries(PLATFORMS).flatMap(([platform, objects]) =>
   (['no-bytes-left', 'no-inodes-left'] as const).map((fault) => ({ platform, objects, fault })),
 );

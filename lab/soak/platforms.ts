@@ -1,8 +1,9 @@
 // How each platform begins a start, and how it stops one.
 import { startWorkload, waitUntil } from '../index.js';
-import type { Files, Scenario, Stored, Verdict, WorkloadOptions } from '../index.js';
+import type { Files, Scenario, Stored, Verdict } from '../index.js';
 import { ignoring } from '../kube/connection.js';
-import type { Platform, Story } from './stories.js';
+import { SHAPES } from '../platform-shapes.js';
+import type { Story } from './stories.js';
 
 export interface Begun {
   /** Of its claim, and the label `workload` of its pods. */
@@ -14,18 +15,6 @@ export interface Begun {
   stop(): Promise<boolean>;
   verdict(): Verdict | undefined;
 }
-
-type Shape = Pick<WorkloadOptions, 'kind' | 'labels'>;
-
-const SHAPES: Record<Exclude<Platform, 'gitpod'>, (name: string) => Shape> = {
-  jupyterhub: (name) => ({
-    kind: 'Pod',
-    labels: { component: 'singleuser-server', 'hub.jupyter.org/username': name },
-  }),
-  coder: (name) => ({ kind: 'Deployment', labels: { 'com.coder.workspace.id': name } }),
-  devworkspace: (name) => ({ kind: 'Deployment', labels: { 'controller.devfile.io/devworkspace_id': name } }),
-  kubeflow: (name) => ({ kind: 'StatefulSet', labels: { statefulset: name, 'notebook-name': name } }),
-};
 
 async function beginGitpod(scenario: Scenario, story: Story, files: Files): Promise<Begun> {
   const { kube } = scenario;

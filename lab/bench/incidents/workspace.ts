@@ -1,5 +1,6 @@
 // Starts an incident's workspace, on its platform's kind of pod.
-import { type Scenario, startWorkload, type Stored, type WorkloadOptions, WRITE_OR_EXIT } from '../../index.js';
+import { type Scenario, startWorkload, type Stored, WRITE_OR_EXIT } from '../../index.js';
+import { type Shape, SHAPES } from '../../platform-shapes.js';
 import { recreateIfPending, replaceIfPending } from '../baseline.js';
 import { type Incident, NODES, type Platform } from './incident.js';
 
@@ -16,14 +17,11 @@ export interface Started {
   runScript: (signal: AbortSignal) => Promise<void>;
 }
 
-const OBJECTS: Record<Exclude<Platform, 'Gitpod'>, (name: string) => Pick<WorkloadOptions, 'kind' | 'labels'>> = {
-  JupyterHub: (name) => ({
-    kind: 'Pod',
-    labels: { component: 'singleuser-server', chart: 'jupyterhub-4.2.0', 'hub.jupyter.org/username': name },
-  }),
-  Che: (name) => ({ kind: 'Deployment', labels: { 'controller.devfile.io/devworkspace_id': name } }),
-  Kubeflow: (name) => ({ kind: 'StatefulSet', labels: { 'notebook-name': name } }),
-  Coder: (name) => ({ kind: 'Deployment', labels: { 'com.coder.workspace.id': name } }),
+const OBJECTS: Record<Exclude<Platform, 'Gitpod'>, Shape> = {
+  JupyterHub: SHAPES.jupyterhub,
+  Che: SHAPES.devworkspace,
+  Kubeflow: SHAPES.kubeflow,
+  Coder: SHAPES.coder,
 };
 
 const SERVER = ['sh', '-c', `${WRITE_OR_EXIT}; trap "exit 0" TERM; sleep 3600 & wait`];
