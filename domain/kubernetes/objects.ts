@@ -135,6 +135,7 @@ export const volumeSchema = z.object({
       persistentVolumeReclaimPolicy: text,
       csi: z.object({ driver: z.string(), volumeHandle: z.string(), volumeAttributes: strings }).optional(),
       flexVolume: z.object({ driver: z.string() }).optional(),
+      hostPath: z.object({ path: z.string() }).optional(),
       nfs: z.object({ server: z.string() }).optional(),
       iscsi: z.object({ targetPortal: z.string(), iqn: z.string(), lun: z.number() }).optional(),
       gcePersistentDisk: z.object({ pdName: z.string() }).optional(),

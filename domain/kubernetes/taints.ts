@@ -22,7 +22,7 @@ export const repels = (node: Node | undefined, pod: Pod): boolean => repelling(n
 
 /** The same, and not just by a taint that some mountmedic may lift at any moment. */
 export const isCordoned = (node: Node | undefined, pod: Pod): boolean =>
-  repelling(node, pod).some(({ value }) => !value?.startsWith('mountmedic.'));
+  repelling(node, pod).some((taint) => !signatureOf(taint));
 
 /** The parts of the value of any mountmedic's taint. */
 export function signatureOf({ value = '' }: Taint): { whose: string; holder: string; until: number } | undefined {

@@ -3,10 +3,13 @@ import { REPAIR_NAMES } from '../repairs/table.js';
 import { blockedBy } from '../safety/blocked-by.js';
 import type { RepairContext } from '../safety/repair-context.js';
 import type { Diagnosis } from '../diagnosis/diagnosis.js';
+import { disksOf } from '../diagnosis/disk.js';
+import { redact } from '../diagnosis/redact.js';
 import type { ObservedState } from '../wire/observation.js';
 import { doingsOf, findingOf, whereabouts } from '../workspaces/pending-state.js';
 import { diagnoseExit, type ExitContext, orderFor, ownGrowth } from './diagnose-exit.js';
 import { isOver, upSince } from './early-exit.js';
+import { userOf } from './examine-mounted.js';
 
 export interface ExitedView {
   sighting: ObservedState;
@@ -25,6 +28,19 @@ function isMeasured(context: ExitContext): boolean {
   // A node worker that is restarting gets a second chance.
   const silences = measurements.slice(-2).filter(({ mounts }) => !mounts).length;
   return (Boolean(last.mounts) || silences === 2) && last.occasion.sizes === sizes && last.occasion.run === run;
+}
+
+/** It has no mount, and the node worker takes no path. The kubelet makes a missing one for root, and applies no fsGroup. */
+function hostPathOf({ workspace, related, exit }: ExitContext): string | undefined {
+  const disks = disksOf(related).filter(({ claimName }) => exit.mounts.some(({ claim }) => claim === claimName));
+  const [path] = disks.flatMap(({ volume }) => volume?.spec.hostPath?.path ?? []);
+  if (path === undefined) return undefined;
+  const { uid } = userOf(workspace.pod, exit);
+  const writable =
+    uid === 0
+      ? ''
+      : `, and that ${uid ? `user ${uid}` : "the container's user"} may write there, as no fsGroup applies to it`;
+  return `it is the hostPath ${redact(path)}. Check on ${workspace.pod.spec.nodeName} that its disk has room${writable}`;
 }
 
 function whyUnmeasured({ measurements, workspace }: ExitContext): string {
@@ -47,7 +63,7 @@ export function exitedState(exited: ExitContext, isBraked: (diagnosis: Diagnosis
     return { sighting: { phase: 'started', where, since, unaided } };
   }
   if (!diagnosis || diagnosis.cause === 'not-storage') {
-    const reason = `Container ${exit.status.name} exited at once${diagnosis ? '' : `, and its volume could not be measured: ${whyUnmeasured(exited)}`}.`;
+    const reason = `Container ${exit.status.name} exited at once${diagnosis ? '' : `, and its volume could not be measured: ${hostPathOf(exited) ?? whyUnmeasured(exited)}`}.`;
     return {
       sighting: {
         phase: 'ended',

@@ -1,11 +1,13 @@
 import { expect, test } from '@jest/globals';
 import { configSchema } from '../../../domain/config/schema.js';
 import { GI, MI } from '../../../domain/kubernetes/quantity.js';
-import { diagnoseExit } from '../../../domain/mounted/diagnose-exit.js';
+import { diagnoseExit, orderFor } from '../../../domain/mounted/diagnose-exit.js';
 import { earlyExitOf } from '../../../domain/mounted/early-exit.js';
+import { exitedState } from '../../../domain/mounted/exited-state.js';
 import { tallyGrowth } from '../../../domain/mounted/growth.js';
 import { blockedBy } from '../../../domain/safety/blocked-by.js';
 import { planGrowth } from '../../../domain/safety/growable.js';
+import { UNMOUNTED } from '../../../domain/wire/mount.js';
 import { wasLeftAlone } from '../../../domain/workspaces/reopening.js';
 import { exitedPod, FULL, homeClaim, SIZE } from '../../model/full-home.js';
 import { contextOf, workspaceObjects } from '../../model/objects.js';
@@ -185,6 +187,27 @@ test.each([
   ['a container that never ran', { state: { terminated: { exitCode: 137 } } }, false],
 ])('an early exit: %s', (_, status, expected) => {
   expect(earlyExitOf(exitedPod(NOW, { lastState: undefined, ...status }), 15_000) !== undefined).toBe(expected);
+});
+
+test.each([
+  [
+    { hostPath: { path: '/srv/ada' } },
+    ada,
+    /hostPath \/srv\/ada\. Check on node1 .*room, and that user 1000 may write/,
+  ],
+  [{ hostPath: { path: '/srv/ada' } }, { runAsUser: 0 }, /hostPath \/srv\/ada\. .* has room\.$/],
+  [{}, ada, /not in the node's mount table\.$/],
+])('a volume %j with no mount, of the user %j, ends the start with what to check', (spec, user, words) => {
+  const pod = exitedPod(NOW);
+  pod.spec.securityContext = user;
+  const volumes = [{ metadata: { name: 'pv' }, spec, status: {} }];
+  const related = { ...workspaceObjects('i1', NOW), pod, claims: [homeClaim()], volumes };
+  const exited = { ...contextOf(related, configSchema.parse({}), NOW), exit: earlyExitOf(pod, 15_000)! };
+  const measurements = [{ occasion: orderFor(exited).occasion, mounts: { pv: UNMOUNTED } }];
+  expect(exitedState({ ...exited, measurements }, () => false).sighting).toMatchObject({
+    outcome: 'stood-back',
+    reason: expect.stringMatching(words),
+  });
 });
 
 test('the exit of a container that may write to no claim is not ours', () => {
