@@ -1,4 +1,5 @@
 // The client library's informer stops for good after any error but a 410, so the list-and-watch loop is our own.
+import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
 import type { KubeObject } from '../domain/kubernetes/objects.js';
@@ -7,7 +8,6 @@ import type { Api } from './api.js';
 import { list } from './read.js';
 import { pathOf, type Resource } from './resources.js';
 import type { Store } from './store.js';
-import { watchEvents } from './watch-events.js';
 
 const WATCH_SECONDS = 300;
 const SHORTEST_PAUSE_MS = 250;
@@ -18,6 +18,14 @@ const CATCH_UP_MS = 1000;
 const RESUME_WITHIN_MS = 300_000;
 /** A page this small is garbage before the heap grows for it. */
 const PAGE = '100';
+
+const lineSchema = z.object({
+  type: z.string(),
+  object: z.looseObject({
+    code: z.number().optional(),
+    metadata: z.looseObject({ resourceVersion: z.string().optional() }).optional(),
+  }),
+});
 
 export interface Reflection<T extends KubeObject> {
   api: Api;
@@ -66,7 +74,8 @@ async function watch<T extends KubeObject>(reflection: Reflection<T>, at: Positi
     if (resumed) caughtUp();
   }, CATCH_UP_MS);
   try {
-    for await (const { type, object } of watchEvents(response)) {
+    for await (const line of createInterface({ input: response })) {
+      const { type, object } = lineSchema.parse(JSON.parse(line));
       if (type === 'ERROR') {
         if (object.code === 410) return void (at.version = undefined);
         throw new ApiError(`WATCH ${resource.plural}`, object.code ?? 500, JSON.stringify(object));
@@ -77,6 +86,7 @@ async function watch<T extends KubeObject>(reflection: Reflection<T>, at: Positi
     }
   } finally {
     clearTimeout(lasting);
+    response.destroy();
   }
 }
 

@@ -5,7 +5,7 @@ import { pods } from '../../cluster/resources.js';
 import { remove } from '../../cluster/write.js';
 import { withAnnotation } from '../../domain/kubernetes/manifests.js';
 import { MARKS } from '../../domain/wire/marks.js';
-import { refused } from '../../domain/wire/repair.js';
+import { changed, refused } from '../../domain/wire/repair.js';
 import { savedManifestSchema } from '../../domain/wire/saved-manifest.js';
 import { deletionBlocker } from '../guard/deletion-blockers.js';
 import { leftMounted } from './left-mounted.js';
@@ -32,7 +32,8 @@ export default new Procedure({
     const mounted = await leftMounted(dependencies, checked, 'optional');
     if (mounted) return mounted;
     const retention = await planRetention(dependencies, checked, claimsOwnedByPod(checked));
-    const deletion = await planDeletion(dependencies, manifest.pod);
+    const deletion = await planDeletion(dependencies, manifest);
+    if (!deletion) return changed('the pod is gone');
     const pod = withAnnotation(manifest.pod, MARKS.installation, installationOf(api, config));
     return {
       intent: { ...manifest, pod, deletion },

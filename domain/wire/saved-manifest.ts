@@ -18,7 +18,7 @@ export const savedManifestSchema = z.object({
   claim: z
     .object({ uid: z.string(), volume: z.string().optional(), approved: z.boolean(), replacement: claimManifestSchema })
     .optional(),
-  /** How to know our deletion among the pod's changes: they are replayed from this version, and it has this period. */
+  /** How to know our deletion among the pod's changes: it comes after this version, and has this grace period. */
   deletion: z.object({ since: z.string(), gracePeriodSeconds: z.number() }).optional(),
   /** The rest is added along the way, for what the cluster can't show afterwards. */
   deleted: z.boolean().optional(),

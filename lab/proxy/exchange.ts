@@ -13,7 +13,7 @@ export class Exchange {
   readonly subresource: string | undefined;
   /** From the path, so a create has none. */
   readonly name: string | undefined;
-  readonly fieldSelector: string | undefined;
+  readonly query: URLSearchParams;
   readonly isWatch: boolean;
   /** A dry run is not a write. */
   readonly isWrite: boolean;
@@ -37,7 +37,7 @@ export class Exchange {
     const { pathname, searchParams } = new URL(request.url ?? '', 'https://proxy');
     [, this.namespace, this.resource, this.name, this.subresource] = PATH.exec(pathname) ?? [];
     this.method = request.method ?? 'GET';
-    this.fieldSelector = searchParams.get('fieldSelector') ?? undefined;
+    this.query = searchParams;
     this.isWatch = searchParams.has('watch');
     this.isWrite = this.method !== 'GET' && !searchParams.has('dryRun');
     this.token = request.headers.authorization?.replace(/^Bearer /, '');

@@ -49,16 +49,12 @@ export async function awaitPodGone(
   let stored = first;
   let fate: Fate = 'gone';
   let byOther: boolean | undefined;
-  const wasStopped = async (): Promise<boolean> => (byOther ??= await wasDeletedByOther(finishing, saved));
 
   async function isOver(): Promise<boolean> {
     const pod = await livePod(finishing, saved);
-    if (pod?.metadata.uid !== saved.podUid) {
-      if (await wasStopped()) fate = 'ended';
-      return true;
-    }
+    if (pod?.metadata.uid !== saved.podUid) return true;
     const deleted = Boolean(pod.metadata.deletionTimestamp);
-    const ours = deleted && isHeldByUs(pod, saved) && !(await wasStopped());
+    const ours = deleted && isHeldByUs(pod, saved) && !(byOther ??= await wasDeletedByOther(finishing, saved));
     if (!ours || rules.ending?.(pod) || (await hasEnded(finishing, saved))) {
       await fenceOff(finishing, saved, pod);
       fate = deleted ? 'ended' : 'untouched';

@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ignoring } from '../../../cluster/api-error.js';
 import { topic } from '../../../cluster/cache.js';
-import { versionNow } from '../../../cluster/replay.js';
+import { stateOf } from '../../../cluster/past.js';
 import { pods } from '../../../cluster/resources.js';
 import { type StoredManifest, hasEnded, livePod, rulesOf } from './saved-pod.js';
 import type { SavedManifest } from '../../../domain/wire/saved-manifest.js';
@@ -18,7 +18,7 @@ import { endingOf, NOT_PUT_BACK } from './result.js';
 import { replaceClaim, restoreClaim, whyClaimWasKept } from './replace-claim.js';
 import { awaitPodGone } from './await-pod-gone.js';
 import { giveUpLease, takeLease, leaseSignal } from './lease.js';
-import { wasCreated } from './whose-deletion.js';
+import { wasCreated, wasDeletedByOther } from './whose-deletion.js';
 
 /** A refusal that has lasted this many attempts won't pass by itself. */
 const ATTEMPTS_BEFORE_ALERT = 6;
@@ -49,6 +49,7 @@ async function replace(finishing: Finishing, first: StoredManifest): Promise<Sto
   };
   const existing = await noteIfOurs(first);
   if (existing) return existing;
+  if (await wasDeletedByOther(finishing, saved)) return first;
 
   const due = await waitUntilDue(finishing, first);
   let { stored } = due;
@@ -62,7 +63,7 @@ async function replace(finishing: Finishing, first: StoredManifest): Promise<Sto
       if (meanwhile) return meanwhile;
       claimKept = await replaceClaim(finishing, saved, leaseSignal(stored));
     }
-    stored = await takeLease(finishing, stored, await versionNow(api, pods, saved.pod.metadata));
+    stored = await takeLease(finishing, stored, (await stateOf(api, pods, saved.pod.metadata)).version);
     // Last, as any of the steps above may have taken long.
     if (await hasEnded(finishing, saved)) return stored;
     await createPod(api, saved.pod, leaseSignal(stored, saved.deadlineAt));

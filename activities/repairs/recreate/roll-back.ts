@@ -41,9 +41,11 @@ const CALL_OFF_TRIES = 5;
 export async function callOff(access: ClusterAccess, stored: StoredManifest, tries = CALL_OFF_TRIES): Promise<void> {
   try {
     const pod = await livePod(access, stored.saved);
-    const current = await access.saved.read(stored.saved.instance);
-    // A later attempt, or the sweep, has taken over. A hold is then theirs.
-    if (current?.secret.metadata.resourceVersion !== stored.secret.metadata.resourceVersion) return;
+    const { uid, resourceVersion } = (await access.saved.read(stored.saved.instance))?.secret.metadata ?? {};
+    // A later attempt has rolled this one back. A hold is then that attempt's own.
+    if (uid !== stored.secret.metadata.uid) return;
+    if (resourceVersion !== stored.secret.metadata.resourceVersion)
+      throw new Error('Someone has changed the manifest.');
     if (pod?.metadata.uid === stored.saved.podUid) await fenceOff(access, stored.saved, pod);
     await access.saved.forget(stored);
   } catch (cause) {

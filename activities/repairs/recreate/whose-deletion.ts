@@ -1,7 +1,6 @@
 // A bare pod's deletion is its user's stop, unless it was ours. After an interruption, only the pod's past tells which.
-import { findChange, versionNow } from '../../../cluster/replay.js';
+import { findChange, stateOf } from '../../../cluster/past.js';
 import { pods } from '../../../cluster/resources.js';
-import type { PodManifest } from '../../../domain/kubernetes/manifests.js';
 import type { Pod } from '../../../domain/kubernetes/objects.js';
 import type { SavedManifest } from '../../../domain/wire/saved-manifest.js';
 import type { ClusterAccess } from '../../dependencies.js';
@@ -11,14 +10,17 @@ import { isHeldByUs, isReplacement } from './hold.js';
 const EXTRA_GRACE_SECONDS = 7;
 const DEFAULT_GRACE_SECONDS = 30;
 
+const isDeleted = (pod: Pod | undefined, uid: string): boolean =>
+  pod?.metadata.uid !== uid || Boolean(pod.metadata.deletionTimestamp);
+
+/** Nothing if someone has deleted the pod already. */
 export async function planDeletion(
   { api }: ClusterAccess,
-  { metadata, spec }: PodManifest,
-): Promise<NonNullable<SavedManifest['deletion']>> {
-  return {
-    since: await versionNow(api, pods, metadata),
-    gracePeriodSeconds: (spec.terminationGracePeriodSeconds ?? DEFAULT_GRACE_SECONDS) + EXTRA_GRACE_SECONDS,
-  };
+  { pod: { metadata, spec }, podUid }: SavedManifest,
+): Promise<SavedManifest['deletion']> {
+  const { object, version: since } = await stateOf(api, pods, metadata);
+  const gracePeriodSeconds = (spec.terminationGracePeriodSeconds ?? DEFAULT_GRACE_SECONDS) + EXTRA_GRACE_SECONDS;
+  return isDeleted(object, podUid) ? undefined : { since, gracePeriodSeconds };
 }
 
 /** The API server ignores the grace period of a pod that no kubelet has to stop. */
@@ -29,21 +31,16 @@ const goesAtOnce = ({ spec, status }: Pod): boolean =>
 export async function wasDeletedByOther({ api }: ClusterAccess, saved: SavedManifest): Promise<boolean> {
   const { deletion, deleted, turn, created } = saved;
   if (!deletion || deleted || turn || created) return false;
-  const first = await findChange(
-    api,
-    pods,
-    saved.pod.metadata,
-    deletion.since,
-    ({ object: { metadata }, gone }) => metadata.uid === saved.podUid && (gone || Boolean(metadata.deletionTimestamp)),
-  );
-  if (!first) return false;
-  const pod = first.object;
-  if (!isHeldByUs(pod, saved)) return true;
-  return !goesAtOnce(pod) && pod.metadata.deletionGracePeriodSeconds !== deletion.gracePeriodSeconds;
+  const { before, after } =
+    (await findChange(api, pods, saved.pod.metadata, deletion.since, (it) => isDeleted(it, saved.podUid))) ?? {};
+  if (!before) return false;
+  if (!isHeldByUs(before, saved)) return true;
+  return !goesAtOnce(before) && after?.metadata.deletionGracePeriodSeconds !== deletion.gracePeriodSeconds;
 }
 
 /** Whether an interrupted attempt created the replacement. If that is not there now, someone has deleted it. */
 export async function wasCreated({ api }: ClusterAccess, saved: SavedManifest): Promise<boolean> {
   const { pod, turn } = saved;
-  return Boolean(await findChange(api, pods, pod.metadata, turn?.since, ({ object }) => isReplacement(object, saved)));
+  const isThere = (it: Pod | undefined): boolean => it !== undefined && isReplacement(it, saved);
+  return turn?.since !== undefined && Boolean(await findChange(api, pods, pod.metadata, turn.since, isThere));
 }

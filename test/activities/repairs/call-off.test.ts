@@ -10,11 +10,11 @@ const HOLD = 'mountmedic.io/hold';
 const spec = { containers: [{ name: 'main' }] };
 const named = { name: 'ws', namespace: 'hub' };
 const stored = {
-  secret: { metadata: { name: 'saved', resourceVersion: '5' } },
+  secret: { metadata: { name: 'saved', uid: 'ours', resourceVersion: '5' } },
   saved: { instance: 'ws', podUid: 'p1', podVersion: '1', pod: { metadata: { ...named, annotations: {} }, spec } },
 } as unknown as StoredManifest;
 
-async function callOffWith(state: { held?: boolean; version?: number; gone?: boolean; intent?: string }) {
+async function callOffWith(state: { held?: boolean; version?: number; gone?: boolean; intent?: string; uid?: string }) {
   const world = { held: false, version: 1, intent: '5' as string | undefined, ...state };
   async function send(_path: string, call?: { body?: { metadata: { annotations: Record<string, unknown> } } }) {
     if (world.gone) throw new ApiError('GET', 404, '');
@@ -25,7 +25,8 @@ async function callOffWith(state: { held?: boolean; version?: number; gone?: boo
     throw new Error('socket hang up');
   }
   const saved = {
-    read: async () => (world.intent ? { secret: { metadata: { resourceVersion: world.intent } } } : undefined),
+    read: async () =>
+      world.intent ? { secret: { metadata: { uid: world.uid ?? 'ours', resourceVersion: world.intent } } } : undefined,
     async forget() {
       world.intent = undefined;
       throw new Error('socket hang up');
@@ -45,4 +46,11 @@ test('drops the manifest of a pod that its user has deleted', async () =>
   expect(await callOffWith({ gone: true })).toMatchObject({ intent: undefined }));
 
 test("leaves a later attempt's manifest and hold", async () =>
-  expect(await callOffWith({ held: true, version: 4, intent: '9' })).toEqual({ held: true, version: 4, intent: '9' }));
+  expect(await callOffWith({ held: true, version: 4, intent: '9', uid: 'later' })).toMatchObject({
+    held: true,
+    version: 4,
+    intent: '9',
+  }));
+
+test('fails if someone has changed its manifest, which the caller would otherwise drop beside the hold', () =>
+  expect(callOffWith({ held: true, version: 2, intent: '6' })).rejects.toThrow('not removed yet'));

@@ -13,11 +13,15 @@ const bare = () => Start.bare(steady, 'races', faultFor('recreate-pod'));
 async function interrupt(start: Start, kind: RegExp, meanwhile: (write: Exchange) => Promise<unknown>) {
   const cut = steady.proxy.once(
     (it) => start.owns(it) && kind.test(kindOf(it)),
-    (it) => meanwhile(it).then(() => (it.drop(), it)),
+    (it) => meanwhile(it).then(() => (it.settled || it.drop(), it)),
   );
   await start.report();
   return cut;
 }
+
+const isListOf = ({ first }: Start, { resource, query }: Exchange) =>
+  resource === 'pods' && query.get('fieldSelector') === `metadata.name=${first.name}`;
+const pastOf = (start: Start) => (it: Exchange) => isListOf(start, it) && it.query.has('resourceVersionMatch');
 
 async function stop({ scenario: { kube }, first: { name } }: Start, options = {}) {
   await kube.delete('Pod', name, options);
@@ -84,9 +88,9 @@ export function whoseDeletion() {
     await start.expectRepairedBy('recreate-pod');
   });
 
-  trial('puts the pod back although the note of its deletion gets no reply', async () => {
+  trial('puts the pod back although the note of its deletion is rejected', async () => {
     const start = await bare();
-    await interrupt(start, WRITES.noteDeletion, (it) => it.forward());
+    await interrupt(start, WRITES.noteDeletion, async (it) => it.fail(409));
     await start.expectRepairedBy('recreate-pod');
   });
 
@@ -98,25 +102,44 @@ export function whoseDeletion() {
     await start.expectPutBack();
   });
 
-  trial('puts the pod back if the API server no longer has its past', async () => {
+  trial('keeps a stopped pod away although a read of its past is refused once, and cut off once', async () => {
     const start = await bare();
-    let asked = false;
-    steady.proxy.on(
-      ({ isWatch, fieldSelector }) => isWatch && fieldSelector?.endsWith(start.first.name),
-      (it) => ((asked = true), it.fail(410)),
+    const troubles = [(it: Exchange) => it.fail(429), (it: Exchange) => it.drop()];
+    steady.proxy.on(pastOf(start), (it) => troubles.shift()?.(it));
+    await interrupt(start, WRITES.deletePod, () => stop(start, { gracePeriodSeconds: 0 }));
+    await expectStaysAway(start);
+    expect(troubles).toEqual([]);
+  });
+
+  for (const [status, reads] of [
+    [410, 1],
+    [503, 3],
+  ] as const) {
+    trial(`puts the pod back if each read of its past gets ${status}`, async () => {
+      const start = await bare();
+      let asked = 0;
+      steady.proxy.on(pastOf(start), (it) => (asked++, it.fail(status)));
+      await interrupt(start, WRITES.deletePod, (it) => it.forward());
+      await start.expectRepairedBy('recreate-pod');
+      expect(asked).toBeGreaterThanOrEqual(reads);
+    });
+  }
+
+  trial('saves nothing for a pod that goes just after its check', async () => {
+    const start = await bare();
+    void steady.proxy.once(
+      (it) => isListOf(start, it),
+      () => stop(start),
     );
-    await interrupt(start, WRITES.deletePod, (it) => it.forward());
-    await start.expectRepairedBy('recreate-pod');
-    expect(asked).toBe(true);
+    await start.report();
+    await expectStaysAway(start);
+    expect(start.applied(WRITES.save)).toEqual([]);
   });
 
   trial("does not depend on the pod's past if nothing was interrupted", async () => {
     const start = await bare();
     let asked = false;
-    steady.proxy.on(
-      ({ isWatch, fieldSelector }) => isWatch && fieldSelector?.endsWith(start.first.name),
-      () => (asked = true),
-    );
+    steady.proxy.on(pastOf(start), () => (asked = true));
     await start.report();
     await start.expectRepairedBy('recreate-pod');
     expect(asked).toBe(false);
