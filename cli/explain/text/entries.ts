@@ -102,9 +102,9 @@ function jointBefore(line: string, { text: before }: OpenEntry): string | undefi
 
 /** How much of the words around a break is left by redaction. */
 function shownAt(before: string, joint: string, after: string): number {
-  const end = before.slice(-200).split(' ').slice(-3).join(' ');
-  const [beginning = ''] = /^\s*\S{0,200}(?: \S{1,200})?/.exec(after) ?? [];
-  return redact(end + joint + beginning).replace(/\[redacted\]|\s/g, '').length;
+  const from = [1, 2, 3].reduce((at) => before.lastIndexOf(' ', at - 1), before.length);
+  const [beginning = ''] = /^\s*\S*(?: \S+)?/.exec(after) ?? [];
+  return redact(before.slice(from + 1) + joint + beginning).replace(/\[redacted\]|\s/g, '').length;
 }
 
 function continues({ runsOn, mayWrap, isUnfinished }: OpenEntry, line: string): boolean {

@@ -54,6 +54,11 @@ test.each([
   expect(leaking).toEqual([]);
 });
 
+test('nor is the end of a long secret', async () => {
+  const row = `Warning  FailedMount  9s  kubelet  mount failed: token=${'a'.repeat(300)}\nZq7Xw9Vk is refused`;
+  expect(JSON.stringify(await explained(row))).toMatch(/token=\[redacted\] is refused/);
+});
+
 test('a single break within the deciding word is mended', async () => {
   const all = await explained('Warning  FailedMount  9s  kubelet  mount.nfs: Connection ref\nused');
   expect(all).toMatchObject([{ cause: 'backend-unreachable' }]);
