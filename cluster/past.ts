@@ -33,7 +33,7 @@ export interface Change<T> {
   after: T | undefined;
 }
 
-/** Each step is a tenth of the way so far, so a search takes about a hundred reads at most. */
+/** In versions of the cluster: a tenth of the way so far, and a little more, so that a search takes about a hundred reads at most. */
 const stepAfter = (distance: bigint, whole: bigint): bigint => 1n + distance / 10n + whole / 10_000n;
 
 async function search<T>(
@@ -56,8 +56,8 @@ async function search<T>(
 }
 
 /**
- * The first change after version `since` that made something hold. A state that ends again is found if it lasted a tenth
- * as long as it took to come. Nothing if there is no such change, or if the API server can't tell.
+ * The first change after version `since` that made something hold. A state that ends again can fall between two steps.
+ * Nothing if there is no such change, or if the API server can't tell.
  */
 export async function findChange<T>(
   api: Api,
@@ -67,9 +67,10 @@ export async function findChange<T>(
   holds: (object: T | undefined) => boolean,
 ): Promise<Change<T> | undefined> {
   const read = async (at: bigint): Promise<T | undefined> => (await stateOf(api, resource, named, at)).object;
+  // If not even the present can be read, it is too soon to give up on the past.
+  const { version: now } = await stateOf(api, resource, named);
   for (let tries = 1; ; tries++, await sleep(PAUSE_MS)) {
     try {
-      const { version: now } = await stateOf(api, resource, named);
       return await search(read, [BigInt(since), BigInt(now)], holds);
     } catch (error) {
       if (tries === TRIES || (error instanceof ApiError && error.status === 410)) return undefined;

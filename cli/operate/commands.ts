@@ -54,7 +54,7 @@ export function addOperatingCommands(program: Command): void {
   )
     .argument('<start>', START)
     .argument('<name>', 'the signal')
-    .argument('[text]', 'a reason, or for approve the name of the claim or node')
+    .argument('[text]', 'a reason, or for approve the name that the request asks for')
     .action(async (start: string, name: string, text: string | undefined, flags: SignalFlags) =>
       (await import('./signal.js')).signal(start, name, text, flags),
     );

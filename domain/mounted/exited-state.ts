@@ -43,11 +43,12 @@ function hostPathOf({ workspace, related, exit }: ExitContext): string | undefin
   return `it is the hostPath ${redact(path)}. Check on ${workspace.pod.spec.nodeName} that its disk has room${writable}`;
 }
 
-function whyUnmeasured({ measurements, workspace }: ExitContext): string {
+function whyUnmeasured(exited: ExitContext): string {
+  const { measurements, workspace } = exited;
   const { mounts } = measurements.at(-1) ?? {};
   if (!mounts) return `no node worker of release 0.2.0 or later answered on ${workspace.pod.spec.nodeName}`;
   const reasons = Object.values(mounts).flatMap((it) => (it?.state === 'unknown' ? it.reason : []));
-  return reasons[0] ?? 'its claim is gone';
+  return hostPathOf(exited) ?? reasons[0] ?? 'its claim is gone';
 }
 
 export function exitedState(exited: ExitContext, isBraked: (diagnosis: Diagnosis) => boolean): ExitedView {
@@ -63,7 +64,7 @@ export function exitedState(exited: ExitContext, isBraked: (diagnosis: Diagnosis
     return { sighting: { phase: 'started', where, since, unaided } };
   }
   if (!diagnosis || diagnosis.cause === 'not-storage') {
-    const reason = `Container ${exit.status.name} exited at once${diagnosis ? '' : `, and its volume could not be measured: ${hostPathOf(exited) ?? whyUnmeasured(exited)}`}.`;
+    const reason = `Container ${exit.status.name} exited at once${diagnosis ? '' : `, and its volume could not be measured: ${whyUnmeasured(exited)}`}.`;
     return {
       sighting: {
         phase: 'ended',

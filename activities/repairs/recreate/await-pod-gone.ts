@@ -54,7 +54,7 @@ export async function awaitPodGone(
     const pod = await livePod(finishing, saved);
     if (pod?.metadata.uid !== saved.podUid) return true;
     const deleted = Boolean(pod.metadata.deletionTimestamp);
-    const ours = deleted && isHeldByUs(pod, saved) && !(byOther ??= await wasDeletedByOther(finishing, saved));
+    const ours = deleted && isHeldByUs(pod, saved) && !(byOther ??= await wasDeletedByOther(finishing, first));
     if (!ours || rules.ending?.(pod) || (await hasEnded(finishing, saved))) {
       await fenceOff(finishing, saved, pod);
       fate = deleted ? 'ended' : 'untouched';

@@ -49,7 +49,7 @@ async function replace(finishing: Finishing, first: StoredManifest): Promise<Sto
   };
   const existing = await noteIfOurs(first);
   if (existing) return existing;
-  if (await wasDeletedByOther(finishing, saved)) return first;
+  if (await wasDeletedByOther(finishing, first)) return first;
 
   const due = await waitUntilDue(finishing, first);
   let { stored } = due;

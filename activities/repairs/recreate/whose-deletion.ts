@@ -5,6 +5,7 @@ import type { Pod } from '../../../domain/kubernetes/objects.js';
 import type { SavedManifest } from '../../../domain/wire/saved-manifest.js';
 import type { ClusterAccess } from '../../dependencies.js';
 import { isHeldByUs, isReplacement } from './hold.js';
+import type { StoredManifest } from './saved-pod.js';
 
 /** Others delete with the pod's own grace period or a round one. Ours is never shorter, in case a container starts. */
 const EXTRA_GRACE_SECONDS = 7;
@@ -28,12 +29,15 @@ const goesAtOnce = ({ spec, status }: Pod): boolean =>
   !spec.nodeName || status?.phase === 'Failed' || status?.phase === 'Succeeded';
 
 /** Only on proof: a pod that comes back after its stop can be stopped again, but one that is lost ends a start. */
-export async function wasDeletedByOther({ api }: ClusterAccess, saved: SavedManifest): Promise<boolean> {
+export async function wasDeletedByOther(access: ClusterAccess, { saved, secret }: StoredManifest): Promise<boolean> {
   const { deletion, deleted, turn, created } = saved;
   if (!deletion || deleted || turn || created) return false;
   const { before, after } =
-    (await findChange(api, pods, saved.pod.metadata, deletion.since, (it) => isDeleted(it, saved.podUid))) ?? {};
+    (await findChange(access.api, pods, saved.pod.metadata, deletion.since, (it) => isDeleted(it, saved.podUid))) ?? {};
   if (!before) return false;
+  // The deletion of a later attempt, which has a manifest of its own, can't be judged by this one.
+  if ((await access.saved.read(saved.instance))?.secret.metadata.uid !== secret.metadata.uid)
+    throw new Error('A later attempt has gone on with the recreation.');
   if (!isHeldByUs(before, saved)) return true;
   return !goesAtOnce(before) && after?.metadata.deletionGracePeriodSeconds !== deletion.gracePeriodSeconds;
 }
