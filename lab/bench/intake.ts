@@ -7,7 +7,7 @@ import { type Figure, median, percent } from './figures.js';
 import type { Keep } from '../process/clean-ups.js';
 import { loadOf } from './usage.js';
 
-const [STARTS, SENDERS, ROUNDS] = [100, 16, 3];
+const [STARTS, SENDERS, ROUNDS] = [100, 16, 11];
 
 export async function benchIntake(keep: Keep): Promise<Figure[]> {
   const [lab, temporal] = await Promise.all([keep(startLab({ nodes: 'simulated' })), keep(startTemporal())]);
