@@ -25,8 +25,9 @@ scenario('starts that become due together cost at most three lists for each perm
   await rig.lab.kube.in('due').patch('ConfigMap', 'mountmedic-due', { data: { paused: 'false' } });
   await untilEach(({ open, waitingFor }) => !open || waitingFor?.includes('a permit'));
   expect(await medic.podDeletions()).toHaveLength(PERMITS);
+  // A list that selects one name reads one object, as a get does.
   const lists = (await rig.lab.requestsBy(medic.users[0]!)).filter(
-    ({ at, verb, resource }) => at >= resumedAt && verb === 'list' && resource === 'pods',
+    ({ at, verb, resource, name }) => at >= resumedAt && verb === 'list' && resource === 'pods' && !name,
   );
   expect(lists.length).toBeLessThanOrEqual(3 * PERMITS);
 });
