@@ -1,11 +1,22 @@
 // What the scenarios of a full, failing or unwritable home do and expect.
 import { expect } from '@jest/globals';
-import { checksumsOf, type Lab, type Scenario, waitForValue, WRITE_OR_EXIT } from '../../lab/index.js';
+import {
+  checksumsOf,
+  type Lab,
+  type Scenario,
+  type StartStatus,
+  waitForValue,
+  WRITE_OR_EXIT,
+} from '../../lab/index.js';
 import { files, type Workload } from '../platforms/workload.js';
 import { SIGNING_KEY, startReceiver } from '../receiver.js';
 import { install, type Installed, keep, PATIENT, type Placed, stepsOf } from './rig.js';
 
 export const SERVE = `${WRITE_OR_EXIT}; trap "exit 0" TERM; sleep 604800 & wait`;
+
+/** A passing warning opens a run before the exit's, which ends as `started` once the container has. */
+const hasEnded = ({ open, outcome, cause }: StartStatus) =>
+  !open && (outcome !== 'started' || ['volume-full', 'io-errors', 'not-writable'].includes(cause!));
 
 /** However slow the machine, only a warning or an exit opens a workflow here, and a passing mount error costs no pod. */
 export async function installGrowing(
@@ -46,7 +57,12 @@ export async function installGrowing(
       },
       on,
     );
-  return { ...medic, receiver, xfs, ext4, home };
+  const end: Installed['end'] = (start) => medic.statusOf(start, 'end after its exit', hasEnded);
+  const reaches: Installed['reaches'] = async (start, step) => {
+    await medic.statusOf(start, `reach ${step}`, (it) => step.test(stepsOf(it)) || hasEnded(it));
+    return medic.reaches(start, step);
+  };
+  return { ...medic, receiver, xfs, ext4, home, end, reaches };
 }
 
 export const requestOf = async ({ scenario, name }: Workload) =>
