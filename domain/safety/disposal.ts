@@ -72,10 +72,12 @@ export function isProvablyEmpty(workspace: Workspace, claim: Claim, related: Rel
   return !sourceOf(claim) && !whyUsed(workspace, claim, related);
 }
 
+const answerForEmpty = (name: string): string => `${name}#empty`;
+
 function approvalRequest(claim: Claim, why: string, empty: boolean, worse: boolean): ApprovalRequest {
   const { name, uid = '' } = claim.metadata;
   // A repeated answer to the earlier request must not pass for this one's.
-  const answer = worse ? `${name}#empty` : name;
+  const answer = worse ? answerForEmpty(name) : name;
   const source = sourceOf(claim);
   const restored = source && !empty && `restored from ${source.kind} ${source.name}`;
   const content = restored
@@ -102,7 +104,8 @@ export function consentFor(
   if (!hasTrait(diagnosis.cause, 'pastSaving'))
     return { answer: 'refused', reason: `claim ${name} may hold the only copy of its data: ${precious}` };
   const empty = source === 'gone';
-  const earlier = approved && approved.claimUid === uid ? approved : undefined;
+  const isNamed = approved?.claim === name || approved?.claim === answerForEmpty(name);
+  const earlier = isNamed && approved.claimUid === uid ? approved : undefined;
   if (earlier?.empty === empty) return { answer: 'approved' };
   return { answer: 'needs-approval', request: approvalRequest(claim, precious, empty, empty && Boolean(earlier)) };
 }

@@ -95,6 +95,7 @@ test('once its source has gone, an approved claim wants another answer, which a 
   expect([nameToApprove(second), ask('gone', second).answer]).toEqual(['ws#empty', 'approved']);
   expect(nameToApprove(ask('gone').request)).toBe('ws');
   expect(ask('gone', { ...second, claimUid: 'another' }).answer).toBe('needs-approval');
+  expect(ask('gone', { ...second, claim: 'another' }).answer).toBe('needs-approval');
 });
 
 test('a person is asked only when the volume is lost or corrupt', () => {
