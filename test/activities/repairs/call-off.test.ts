@@ -46,10 +46,11 @@ test('drops the manifest of a pod that its user has deleted', async () =>
   expect(await callOffWith({ gone: true })).toMatchObject({ intent: undefined }));
 
 test("leaves a later attempt's manifest and hold", async () =>
-  expect(await callOffWith({ held: true, version: 4, intent: '9', uid: 'later' })).toMatchObject({
+  expect(await callOffWith({ held: true, version: 4, intent: '9', uid: 'later' })).toEqual({
     held: true,
     version: 4,
     intent: '9',
+    uid: 'later',
   }));
 
 test('fails if someone has changed its manifest, which the caller would otherwise drop beside the hold', () =>
