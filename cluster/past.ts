@@ -42,17 +42,24 @@ async function search<T>(
   holds: (object: T | undefined) => boolean,
 ): Promise<Change<T> | undefined> {
   let [low, before] = [since, await read(since)];
-  let high: { at: bigint; after: T | undefined } | undefined;
+  let [high, after] = [low, before];
   if (holds(before)) return undefined;
-  // Forward until it holds, and then by halves back to the version that made it so.
-  while (high ? high.at - low > 1n : low < now) {
+  // Forward until it holds.
+  while (!holds(after)) {
+    if (high >= now) return undefined;
+    [low, before] = [high, after];
     const ahead = low + stepAfter(low - since, now - since);
-    const at = high ? (low + high.at) / 2n : ahead < now ? ahead : now;
-    const object = await read(at);
-    if (holds(object)) high = { at, after: object };
-    else [low, before] = [at, object];
+    high = ahead < now ? ahead : now;
+    after = await read(high);
   }
-  return high && { before, after: high.after };
+  // Then by halves, back to the version that made it so.
+  while (high - low > 1n) {
+    const middle = (low + high) / 2n;
+    const object = await read(middle);
+    if (holds(object)) [high, after] = [middle, object];
+    else [low, before] = [middle, object];
+  }
+  return { before, after };
 }
 
 /**
