@@ -16,7 +16,7 @@ import { isLeasedToOther } from './recreate/lease.js';
 import { prepareRecreation } from './recreate/prepare.js';
 import { callOff, rollBack } from './recreate/roll-back.js';
 import { livePod } from './recreate/saved-pod.js';
-import { planDeletion } from './recreate/whose-deletion.js';
+import { isDeleted, planDeletion } from './recreate/whose-deletion.js';
 import { claimsOwnedByPod, planRetention } from './retain-claims.js';
 
 export default new Procedure({
@@ -54,10 +54,7 @@ export default new Procedure({
     };
   },
 
-  async tookEffect(access, saved) {
-    const pod = await livePod(access, saved);
-    return pod?.metadata.uid !== saved.podUid || Boolean(pod.metadata.deletionTimestamp);
-  },
+  tookEffect: async (access, saved) => isDeleted(await livePod(access, saved), saved.podUid),
   rollBack,
   isLeased: isLeasedToOther,
   finish: finishRecreation,

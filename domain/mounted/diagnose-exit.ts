@@ -25,7 +25,7 @@ interface Examined extends Subject {
   seen: { sizes: string; mount: Exclude<MountState, { state: 'unknown' }>; fault?: MountedCause }[];
 }
 
-function claimsOf({ related, exit }: ExitContext): Pick<Examined, 'claim' | 'use' | 'disk'>[] {
+export function claimsOf({ related, exit }: ExitContext): Pick<Examined, 'claim' | 'use' | 'disk'>[] {
   const disks = disksOf(related);
   return exit.mounts.flatMap((use) => {
     const disk = disks.find(({ claimName }) => claimName === use.claim);

@@ -3,11 +3,10 @@ import { REPAIR_NAMES } from '../repairs/table.js';
 import { blockedBy } from '../safety/blocked-by.js';
 import type { RepairContext } from '../safety/repair-context.js';
 import type { Diagnosis } from '../diagnosis/diagnosis.js';
-import { disksOf } from '../diagnosis/disk.js';
 import { redact } from '../diagnosis/redact.js';
 import type { ObservedState } from '../wire/observation.js';
 import { doingsOf, findingOf, whereabouts } from '../workspaces/pending-state.js';
-import { diagnoseExit, type ExitContext, orderFor, ownGrowth } from './diagnose-exit.js';
+import { claimsOf, diagnoseExit, type ExitContext, orderFor, ownGrowth } from './diagnose-exit.js';
 import { isOver, upSince } from './early-exit.js';
 import { userOf } from './examine-mounted.js';
 
@@ -31,9 +30,9 @@ function isMeasured(context: ExitContext): boolean {
 }
 
 /** It has no mount, and the node worker takes no path. The kubelet makes a missing one for root, and applies no fsGroup. */
-function hostPathOf({ workspace, related, exit }: ExitContext): string | undefined {
-  const disks = disksOf(related).filter(({ claimName }) => exit.mounts.some(({ claim }) => claim === claimName));
-  const [path] = disks.flatMap(({ volume }) => volume?.spec.hostPath?.path ?? []);
+function hostPathOf(exited: ExitContext): string | undefined {
+  const { workspace, exit } = exited;
+  const [path] = claimsOf(exited).flatMap(({ disk }) => disk.volume?.spec.hostPath?.path ?? []);
   if (path === undefined) return undefined;
   const { uid } = userOf(workspace.pod, exit);
   const writable =

@@ -11,7 +11,7 @@ import type { StoredManifest } from './saved-pod.js';
 const EXTRA_GRACE_SECONDS = 7;
 const DEFAULT_GRACE_SECONDS = 30;
 
-const isDeleted = (pod: Pod | undefined, uid: string): boolean =>
+export const isDeleted = (pod: Pod | undefined, uid: string): boolean =>
   pod?.metadata.uid !== uid || Boolean(pod.metadata.deletionTimestamp);
 
 /** Nothing if someone has deleted the pod already. */
